@@ -1,5 +1,7 @@
 """Heads: features (batch, features) to logits (batch, classes)."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 
@@ -122,9 +124,11 @@ class RelationHead(MetricHead):
 
     def __init__(self, features: int, classes: int, hidden: int = 64) -> None:
         super().__init__(features, classes)
-        self.relation = nn.Sequential(
-            nn.Linear(3 * features, hidden), nn.ReLU(), nn.Linear(hidden, 1)
-        )
+        first, last = nn.Linear(3 * features, hidden), nn.Linear(hidden, 1)
+        # Scores start at chance. From 1/2, the first steps only push them all down, and on noisy
+        # windows training stalls there.
+        nn.init.constant_(last.bias, -math.log(max(classes - 1, 1)))
+        self.relation = nn.Sequential(first, nn.ReLU(), last)
 
     def compare(self, features: Tensor, prototypes: Tensor) -> Tensor:
         left, right = torch.broadcast_tensors(features[:, None], prototypes)

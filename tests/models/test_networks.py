@@ -106,3 +106,10 @@ def test_outputs_can_be_reordered_and_added(head):
     logits = model.with_outputs([2, 0, -1])(x)
     assert logits.shape == (2, 3)
     torch.testing.assert_close(logits[:, :2], model(x)[:, [2, 0]])
+
+
+@pytest.mark.parametrize("classes", [2, 10])
+def test_relation_scores_start_at_chance(classes):
+    torch.manual_seed(0)
+    scores = network("head=relation", classes=classes)(torch.randn(8, 1024)).sigmoid()
+    assert scores.mean().item() == pytest.approx(1 / classes, abs=0.04)
