@@ -79,6 +79,7 @@ def _against(grid: Grid, trend: Trend, styles: Styles) -> Picture | None:
         axes.set_xticks(range(len(levels)), map(trend.label, levels))
         title = curves[0].held or "no noise" * (count > 1)
         axes.set(title=title, xlabel=trend.axis, ylabel=f"{trend.score} (%)")
+    _keep_to_per_cent(panels[0])
     caption = _scope(grid) + _cut_to(MOST_SERIES, [*{curve.contender for curve in trend.curves}])
     caption += f" The first {count} of {len(sets)} panels." * (count < len(sets))
     return _picture(grid, figure, trend.title, caption)
@@ -102,8 +103,9 @@ def _convergence(grid: Grid, styles: Styles) -> Picture | None:
                 axes.fill_between(steps, low, high, color=colour, alpha=0.15, lw=0)
         axes.set(xlabel="Step", ylabel=CURVES[name])
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    bands = " Bands span the seeds." * (len(grid.seeds) > 1)
     caption = (
-        f"Task {task}. Bands span the seeds. Methods, and a method's stages, minimise different "
+        f"Task {task}.{bands} Methods, and a method's stages, minimise different "
         f"losses, so compare shapes, not heights.{_cut_to(MOST_SERIES, grid.example_rows)}"
     )
     return _picture(grid, figure, "Convergence", caption)
@@ -127,6 +129,7 @@ def _cost(grid: Grid, styles: Styles) -> Picture | None:
         else:
             axes.update_datalim([(0, 0), (1, 0)], updatey=False)
         axes.xaxis.set_major_formatter(EngFormatter(sep="") if axes is panels[0] else "{x:g}")
+    _keep_to_per_cent(panels[0])
     caption = _scope(grid) + _cut_to(MOST_SERIES, grid.example_rows)
     if level := grid.example_rows[0].level:
         caption += f" At {describe(level)}."
@@ -150,7 +153,8 @@ def _draw_confusion(axes: Axes, row: Row, task: str) -> None:
     classes = results[0]["classes"]
     counts = np.sum([each["confusion"] for each in results if each["classes"] == classes], axis=0)
     shares = 100 * counts / np.maximum(counts.sum(1, keepdims=True), 1)
-    axes.imshow(shares, cmap="Blues", vmin=0, vmax=100, interpolation="none")
+    # With square cells the layout leaves no room for the title.
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=100, interpolation="none", aspect="auto")
     size = min(8, 75 / len(classes))
     if len(classes) <= 16:
         for true, called in np.argwhere(shares.round()):
@@ -211,6 +215,13 @@ def _plot_scores(
     axes.vlines(xs, low, high, color=colour, lw=1, alpha=0.5)
     axes.plot(xs, means, color=colour, marker=marker, ms=5, lw=1.2, label=_label(name))
     axes.grid(True, alpha=0.25)
+
+
+def _keep_to_per_cent(axes: Axes) -> None:
+    """Where all scores are equal, matplotlib widens the axis both ways, and so past 100."""
+    low, high = axes.get_ylim()
+    room = (min(high, 100) - max(low, 0)) / 20  # for the markers
+    axes.set_ylim(max(low, -room), min(high, 100 + room))
 
 
 def _panels(count: int, width: float, height: float) -> tuple[Figure, list[Axes]]:

@@ -120,6 +120,14 @@ def test_names_stay_text_in_the_page_and_its_figures(awkward):
     assert "$x^2$ 5% & \\input{y}" in page.images["t-SNE of the features"]
 
 
+def test_an_axis_of_perfect_scores_ends_at_100(tmp_path):
+    for method in ("maml", "reptile"):
+        finished(tmp_path, f"method={method}", accuracy=1.0, result={"parameters": 5})
+    write_report(tmp_path)
+    texts = Page(tmp_path).images["Accuracy against size and time"]
+    assert max(int(text) for text in texts if text.isdigit()) == 100
+
+
 def test_names_stay_text_in_a_spreadsheet(awkward):
     lines = rows(awkward / "results.csv")
     every = [cell for line in lines for pair in line.items() for cell in pair]
