@@ -120,15 +120,17 @@ class RelationHead(MetricHead):
 
     The original convolves the two stacked feature maps. Encoders here give vectors, so it is a
     perceptron on the pair, and on their distance per feature, which it would be slow to learn.
+    `leak` is the rectifier's slope below 0. No input is negative, so with 0 a few steps can
+    switch every unit off for good.
     """
 
-    def __init__(self, features: int, classes: int, hidden: int = 64) -> None:
+    def __init__(self, features: int, classes: int, hidden: int = 64, leak: float = 0.0) -> None:
         super().__init__(features, classes)
         first, last = nn.Linear(3 * features, hidden), nn.Linear(hidden, 1)
         # Scores start at chance. From 1/2, the first steps only push them all down, and on noisy
         # windows training stalls there.
         nn.init.constant_(last.bias, -math.log(max(classes - 1, 1)))
-        self.relation = nn.Sequential(first, nn.ReLU(), last)
+        self.relation = nn.Sequential(first, nn.LeakyReLU(leak), last)
 
     def compare(self, features: Tensor, prototypes: Tensor) -> Tensor:
         left, right = torch.broadcast_tensors(features[:, None], prototypes)

@@ -1,2 +1,3 @@
 _target_: bfd.models.heads.RelationHead
 hidden: 64
+leak: 0.2

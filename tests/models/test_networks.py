@@ -113,3 +113,10 @@ def test_relation_scores_start_at_chance(classes):
     torch.manual_seed(0)
     scores = network("head=relation", classes=classes)(torch.randn(8, 1024)).sigmoid()
     assert scores.mean().item() == pytest.approx(1 / classes, abs=0.04)
+
+
+def test_a_relation_head_with_every_unit_off_still_learns():
+    head = network("head=relation").head
+    torch.nn.init.constant_(head.relation[0].bias, -100)
+    head(torch.rand(8, head.output.weight.shape[1])).sum().backward()
+    assert head.relation[0].bias.grad.all()
