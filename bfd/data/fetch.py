@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pooch
+from requests import HTTPError
 
 from bfd.data.catalogue import Original, PublicSet
 from bfd.errors import BfdError
@@ -16,13 +17,14 @@ def fetch(
 ) -> Iterator[Path]:
     """Download each file without a usable copy under `root`, and yield where it was put.
 
-    A `mirror` is the address of a folder that has the files under their catalogue names.
+    A `mirror` is the address of a folder that has the files under their catalogue names. A file
+    that the server lacks or has changed is reported after the others; a lost connection at once.
     """
     if mirror and not mirror.startswith(("http://", "https://")):
         raise BfdError(f"the mirror must start with http:// or https://, unlike {mirror!r}")
     pooch.get_logger().setLevel("WARNING")
     downloader = pooch.HTTPDownloader(progressbar=progress, timeout=TIMEOUT_SECONDS)
-    survey = public.survey(root)
+    survey, failures = public.survey(root), []
     for original in [*survey.missing, *survey.refused]:
         url = f"{mirror.rstrip('/')}/{original.file}" if mirror else original.url
         target = _free_path(root.expanduser(), original)
@@ -30,13 +32,16 @@ def fetch(
             target.parent.mkdir(parents=True, exist_ok=True)
             pooch.retrieve(url, original.sha256, target.name, target.parent, downloader=downloader)
         except OSError as error:  # the errors of requests included
-            raise BfdError(
-                f"{url} could not be downloaded to {target}: {error}\n"
-                "Run the command again to continue, or give another address with --mirror."
-            ) from error
-        except ValueError as error:
-            raise BfdError(f"{url} fails its checksum, and was not kept") from error
-        yield target
+            failures.append(f"{url} could not be downloaded to {target}: {error}")
+            if not isinstance(error, HTTPError):
+                break
+        except ValueError:
+            failures.append(f"{url} fails its checksum, and was not kept")
+        else:
+            yield target
+    if failures:
+        advice = "Run the command again to continue, or give another address with --mirror."
+        raise BfdError("\n".join([*failures, advice]))
 
 
 def _free_path(root: Path, original: Original) -> Path:

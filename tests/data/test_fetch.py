@@ -69,10 +69,16 @@ def test_a_users_file_is_never_overwritten(site):
 
 
 @pytest.mark.parametrize(("content", "message"), [("changed", "checksum"), (None, "404")])
-def test_a_failed_download_leaves_nothing(site, capsys, content, message):
+def test_a_failed_download_leaves_nothing_and_stops_no_other(site, capsys, content, message):
     (site.served / NAMES[0]).unlink()
     if content:
         (site.served / NAMES[0]).write_text(content)
     assert site.run("fetch") == 1
-    assert message in capsys.readouterr().err.splitlines()[-1 if content else -2]
-    assert list(site.root.iterdir()) == []
+    assert message in capsys.readouterr().err.splitlines()[-2]
+    assert list(site.root.iterdir()) == [site.root / NAMES[1]]
+
+
+def test_a_lost_connection_ends_the_download(site, capsys, monkeypatch):
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "do_GET", lambda handler: None)  # hangs up
+    assert site.run("fetch") == 1
+    assert capsys.readouterr().err.count("could not be downloaded") == 1
