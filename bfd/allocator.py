@@ -1,4 +1,4 @@
-"""Asking the C allocator to keep what torch frees."""
+"""Asking the C allocator to keep what torch frees, and to give it back."""
 
 import ctypes
 import platform
@@ -16,3 +16,8 @@ def keep_freed_memory() -> None:
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(M_MMAP_THRESHOLD, 32 * 2**20)  # the most that it accepts
         mallopt(M_TRIM_THRESHOLD, 2**30)
+
+
+def return_freed_memory() -> None:
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

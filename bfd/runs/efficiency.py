@@ -9,6 +9,7 @@ import psutil
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
+from bfd.allocator import return_freed_memory
 from bfd.methods.base import Method
 from bfd.models.network import Network
 from bfd.runs.metrics import mean
@@ -45,6 +46,7 @@ def watch_resources(gpus: list[int]) -> Iterator[dict[str, float | None]]:
 
     Memory is sampled, since the system's own peak would be that of a sweep's largest job so far.
     """
+    return_freed_memory()  # or what an earlier job in this process used would count as this one's
     process, done = psutil.Process(), threading.Event()
     resident, busy = [process.memory_info().rss], []
 
